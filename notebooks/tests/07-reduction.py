@@ -20,6 +20,7 @@ tests.claims = {
     "rounding": lambda out: 100 * out["error"][2] < min(out["error"][:2]),
     "repeat": lambda out: len(set(out["tree"])) == 1,
     "histogram": lambda out: not out.simulated or out["global atomics"] == [32768, 32768, 1024, 1024],
+    "bin-addresses": lambda out: not out.simulated or out["global atomics"] == [32768] * 4,
     "graded": lambda out: "FAILED" in out,
 }
 tests.no_edit = ["Do the exercises"]

@@ -7,7 +7,7 @@
 // launch: softmax<<<rows, THREADS>>>(in, out, cols)
 
 constexpr int THREADS = 128, LOADS = 8;
-constexpr float LOWEST = -3.402823466e38f;
+constexpr float LOWEST = -3.402823466e38f, MASK = -INFINITY;
 
 // Every thread gets the block's maximum or sum. Each kind has its own shared array, used once.
 template <bool MAXIMUM> __device__ float block_reduce(float value) {
@@ -36,7 +36,7 @@ softmax(const float* __restrict__ in, float* __restrict__ out, int cols) {
 #pragma unroll
     for (int j = 0; j < LOADS; j++) {
         int i = 4 * (j * THREADS + threadIdx.x);
-        v[j] = i < held ? *(const float4*)&in[i] : make_float4(LOWEST, LOWEST, LOWEST, LOWEST);
+        v[j] = i < held ? *(const float4*)&in[i] : make_float4(MASK, MASK, MASK, MASK);
     }
     // ANCHOR_END: load
     // ANCHOR: passes

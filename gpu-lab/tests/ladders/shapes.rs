@@ -1,7 +1,7 @@
 //! Every rung is right, with no findings or warnings, at both widths and at awkward sizes.
 
 use crate::{device, ladder};
-use gpu_lab::{ErrorKind, Ladder};
+use gpu_lab::{ErrorKind, Grid, Ladder};
 
 const KERNELS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/kernels");
 /// Empty, single, prime, and a prime past several of the largest tiles.
@@ -79,6 +79,20 @@ fn look_back_is_right_in_any_order_of_blocks() {
 #[test]
 fn softmax() {
     is_right_at("softmax", &["0x7", "3x0", "1", "3x97", "3x100", "2x4099", "2x5000"]);
+}
+
+/// Frameworks mask a score with the lowest float, and may mask a whole row so.
+#[test]
+fn softmax_shares_a_row_of_the_lowest_float_equally() {
+    let (gpu, ladder) = (device("sim"), ladder("softmax"));
+    for (rung, threads) in [("03-fused", 256), ("04-registers", 128)] {
+        let softmax = gpu.kernel(ladder.rung(rung).unwrap().source()).unwrap();
+        for cols in [4, 97, 100, 5000] {
+            let (scores, out) = (gpu.upload(&vec![f32::MIN; cols]).unwrap(), gpu.zeros::<f32>(cols).unwrap());
+            softmax.launch(Grid::new(1, threads), (&scores, &out, cols as i32)).unwrap();
+            assert_eq!(out.to_vec().unwrap(), vec![1.0 / cols as f32; cols], "{rung} at {cols}");
+        }
+    }
 }
 
 #[test]
