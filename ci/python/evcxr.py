@@ -3,6 +3,7 @@
 import queue
 import re
 import time
+from pathlib import Path
 from typing import Any
 
 from jupyter_client.blocking.client import BlockingKernelClient
@@ -44,10 +45,15 @@ def keep(outputs: list[Json], kind: str, content: Json) -> None:
 
 
 class Kernel:
-    def __init__(self, manager: KernelManager, client: BlockingKernelClient, timeout: float) -> None:
-        self.manager, self.client, self.timeout = manager, client, timeout
+    def __init__(
+        self, manager: KernelManager, client: BlockingKernelClient, timeout: float, sent: Path
+    ) -> None:
+        """`sent` gets all code as it is sent, by which `cells.sh` knows a cell that it has compiled."""
+        self.manager, self.client, self.timeout, self.sent = manager, client, timeout, sent
 
     def execute(self, code: str, outputs: list[Json]) -> None:
+        with self.sent.open("a", encoding="utf-8") as sent:
+            print(ascii(code), file=sent)
         request = self.client.execute(code, allow_stdin=False)
         deadline = time.monotonic() + self.timeout
         while time.monotonic() < deadline:

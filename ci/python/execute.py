@@ -6,6 +6,7 @@ each code cell's outputs and duration, the failure that stopped the run, if any,
 """
 
 import json
+import os
 import signal
 import sys
 import tempfile
@@ -27,13 +28,15 @@ def run(notebook: Json, timeout: float, tests: Tests, tries: bool, scratch: str)
     result["false"] += tests.gaps(notebook)
     manager = KernelManager(kernel_name="rust", connection_file=f"{scratch}/kernel.json")
     started = time.monotonic()
-    manager.start_kernel()
+    sent = Path(scratch, "sent")
+    sent.touch()
+    manager.start_kernel(env={**os.environ, "COURSE_CELLS_SENT": str(sent)})
     client = manager.blocking_client()
     try:
         client.start_channels(hb=False)
         client.wait_for_ready(timeout=max(timeout, 300))
         result["start_seconds"] = time.monotonic() - started
-        lab = Lab(Kernel(manager, client, timeout), dict(sources), forgetful=tries)
+        lab = Lab(Kernel(manager, client, timeout, sent), dict(sources), forgetful=tries)
         for name, source in sources:
             cells.append({"outputs": []})
             started = time.monotonic()

@@ -1,6 +1,7 @@
 //! Tests that run the `course` command itself.
 
 mod honesty;
+mod kept_cells;
 mod lab;
 mod mistakes;
 mod runner;

@@ -22,20 +22,27 @@ fn cell_opt_level() -> String {
     std::env::var("COURSE_CELL_OPT_LEVEL").unwrap_or_else(|_| usual.into())
 }
 
+fn write_script(path: &Path, script: &str) -> Result<()> {
+    write(path, script)?;
+    Ok(fs::set_permissions(path, fs::Permissions::from_mode(0o755))?)
+}
+
 impl Pool<'_> {
     /// Becomes evcxr, so it returns only an error.
     pub fn launch(&self, connection_file: &Path) -> Result<()> {
         let (slot, slot_lock) = self.free_slot()?;
         self.refresh(&slot)?;
         self.configure(&slot, &cell_opt_level())?;
-        for (name, script) in
-            [("cargo.sh", include_str!("cargo.sh")), ("bin/rustup", include_str!("rustup.sh"))]
-        {
-            write(&slot.join(name), script)?;
-            fs::set_permissions(slot.join(name), fs::Permissions::from_mode(0o755))?;
+        write_script(&slot.join("cargo.sh"), include_str!("cargo.sh"))?;
+        write_script(&slot.join("bin/rustup"), include_str!("rustup.sh"))?;
+        let mut settings = format!(":build_env CARGO_ENCODED_RUSTFLAGS={BUILD_FLAGS}\n");
+        if std::env::var_os("COURSE_CELLS_SENT").is_some() {
+            // One path for all slots: Cargo hashes it into the identity of a cell's types.
+            let keeper = self.folder.join("cells.sh");
+            write_script(&keeper, include_str!("cells.sh"))?;
+            settings += &format!(":build_env RUSTC_WORKSPACE_WRAPPER={}\n", keeper.display());
         }
-        let start_up = format!(":build_env CARGO_ENCODED_RUSTFLAGS={BUILD_FLAGS}\n{ALLOW_QUESTION_MARK}\n");
-        write(&slot.join("init.evcxr"), &start_up)?;
+        write(&slot.join("init.evcxr"), &format!("{settings}{ALLOW_QUESTION_MARK}\n"))?;
         // Read second. `:opt` changes only evcxr's manifest, which has it load the standard library's source afresh.
         write(&slot.join("prelude.rs"), ":opt 3\n")?;
 

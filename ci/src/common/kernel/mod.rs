@@ -2,6 +2,7 @@
 //!
 //! Each checkout has a pool of such folders. `warm` is built by Cargo and never used by a kernel. Each
 //! kernel locks a numbered slot, which is copied from `warm` whenever that has been rebuilt.
+//! `cells` holds the compiled cells of headless runs, until then.
 
 mod evcxr;
 mod jupyter;
@@ -102,7 +103,11 @@ impl<'a> Pool<'a> {
         }
         outcome.context("gpu-lab does not build")?;
         let built = fs::metadata(project.join(format!("target/{host}/debug/libctx.so")))?;
-        write(&warm.join("built"), &format!("{}.{}", built.mtime(), built.mtime_nsec()))
+        let built = format!("{}.{}", built.mtime(), built.mtime_nsec());
+        if !fs::read_to_string(warm.join("built")).is_ok_and(|before| before == built) {
+            remove_folder(&self.folder.join("cells"))?;
+        }
+        write(&warm.join("built"), &built)
     }
 
     /// Where this checkout's set-up writes its logs.
