@@ -16,6 +16,10 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+fn holds_build(folder: &Path, built: &str) -> bool {
+    fs::read_to_string(folder.join("built")).is_ok_and(|held| held == built)
+}
+
 /// Overrides the profile that evcxr writes, for the cells (`ctx`) and for what they depend on.
 fn cargo_config(cell_opt_level: &str) -> String {
     // With nothing to optimise, dividing a cell into units costs more than it saves.
@@ -104,7 +108,7 @@ impl<'a> Pool<'a> {
         outcome.context("gpu-lab does not build")?;
         let built = fs::metadata(project.join(format!("target/{host}/debug/libctx.so")))?;
         let built = format!("{}.{}", built.mtime(), built.mtime_nsec());
-        if !fs::read_to_string(warm.join("built")).is_ok_and(|before| before == built) {
+        if !holds_build(&warm, &built) {
             remove_folder(&self.folder.join("cells"))?;
         }
         write(&warm.join("built"), &built)
@@ -144,7 +148,7 @@ impl<'a> Pool<'a> {
         let _lock = self.lock_warm()?;
         let warm = self.folder.join("warm");
         let Ok(built) = fs::read_to_string(warm.join("built")) else { return Ok(()) };
-        if !fs::read_to_string(slot.join("built")).is_ok_and(|copied| copied == built) {
+        if !holds_build(slot, &built) {
             remove_folder(slot)?;
             self.copy_build(&warm, slot)?;
             write(&slot.join("built"), &built)?;
